@@ -102,7 +102,6 @@ class Marker:
             self._refuse_other_work(cells)
         except Unreadable as cause:
             return Marked("unreadable", [str(cause)])
-        self.sandbox.preload(likely_libraries(cells))
         with self._marking(cells, self.scheme, files or {}, deadline) as marking:
             marks = [marking.mark(slot) for slot in self.scheme.outline.marked]
         repairs = marking.examiner.notes
@@ -118,8 +117,8 @@ class Marker:
     def _marking(
         self, cells: list[Cell], scheme: Scheme, files: Files, deadline: float = math.inf
     ) -> Iterator[Marking]:
-        start = partial(Session, self.sandbox, {**self.lab.files, **files})
-        limits = self.sandbox.limits
+        sandbox = self.sandbox.having(likely_libraries(cells))
+        start, limits = partial(Session, sandbox, {**self.lab.files, **files}), sandbox.limits
         with Examiner(cells, scheme.outline, scheme.suites, start, limits, deadline) as examiner:
             yield Marking(cells, scheme, examiner, self.follow_through)
 

@@ -6,11 +6,12 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, Self
 
 from autograder.errors import UserError
 from treekit.running.host import ENVIRONMENT, End, Host
@@ -31,7 +32,8 @@ class Sandbox(Host):
         super().__init__(limits)
         self._lock = RLock()
         self._server = None
-        self._loaded: set[str] = set()
+        self._loaded: frozenset[str] = frozenset()
+        self._laden: Self | None = None
         if sys.platform != "linux":
             return
         self.has_groups = True
@@ -62,7 +64,7 @@ class Sandbox(Host):
         with self._lock:
             self.closed = True
             if self._server:
-                self._control.close()
+                self._let_go()
                 if "missing" not in vars(self):  # still warming up, so it has no workers
                     self._server.kill()
                 self._server.wait()
@@ -76,16 +78,47 @@ class Sandbox(Host):
         """Import these once, in the server, so that no worker has to."""
         for module in modules:
             if self._server and module not in self._loaded:
-                self._loaded.add(module)
+                self._loaded |= {module}
                 self._ask("import", module)
+
+    def having(self, modules: Sequence[str]) -> Self:
+        """A sandbox with these imported too. It is a second one, as libraries slow every fork."""
+        if not self._server or self._loaded.issuperset(modules):
+            return self
+        with self._lock:
+            if not self._laden:
+                _ = self.missing
+                laden = copy(self)
+                laden._connect(self._new_server())
+                self._laden = laden
+            self._laden.preload(modules)
+            return self._laden
 
     def branch(self) -> None:
         """In a fork of the grader: go on with a server of its own, which ends when it does."""
+        own = self._new_server()
+        self._let_go()
+        self._connect(own)
+
+    def _new_server(self) -> socket.socket:
         own, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with self._control, theirs:
-            socket.send_fds(self._control, [b'["branch"]'], [theirs.fileno()])
-        self._control, self._lock = own, RLock()
+        try:
+            with theirs:
+                socket.send_fds(self._control, [b'["branch"]'], [theirs.fileno()])
+        except OSError as error:
+            own.close()
+            raise self.failure() from error
+        return own
+
+    def _connect(self, control: socket.socket) -> None:
+        self._control, self._lock, self._laden = control, RLock(), None
         self._answer()
+
+    def _let_go(self) -> None:
+        self._control.close()
+        if self._laden:
+            self._laden.closed = True
+            self._laden._control.close()
 
     def start(self, channel: socket.socket, scratch: Path) -> tuple[int, End]:
         if not self._server:

@@ -131,7 +131,8 @@ class Suite:
     def _fault(self, trial: Trial, changed: list[Any], number: int | None) -> Wrong | None:
         case, wrong = trial.case, None
         try:
-            self.exercise.examine(case, trial.answer)
+            with np.errstate(all="ignore"):  # an answer may hold any number at all
+                self.exercise.examine(case, trial.answer)
             if trial.hidden and self.reference and self.exercise.expect and number is not None:
                 compare(trial.answer, self.reference[number])
         except Wrong as found:

@@ -6,7 +6,7 @@ A trace function does it all, since a browser has neither threads nor signals.
 import dis
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from math import inf
 from time import monotonic, process_time
@@ -39,17 +39,19 @@ class Watch:
         self.outside: set[str] = set()  # the dotted names of what it called elsewhere
         self._tracer: Any = None
 
-    @contextmanager
-    def one_call(self, caller: CodeType | None) -> Iterator[None]:
+    def one_call(self, caller: CodeType | None) -> AbstractContextManager[None]:
         """It may use half of the time that is left, so that later calls get their turn.
 
         Given the code that will make the call, also note what is called outside the notebook.
         """
+        return self._traced(caller) if caller or self.left < inf else nullcontext()
+
+    @contextmanager
+    def _traced(self, caller: CodeType | None) -> Iterator[None]:
         self._start()
         self._caller, earlier = caller, sys.gettrace()
-        if caller or self.left < inf:
-            self._tracer = self._on_any_call if caller else self._on_call
-            sys.settrace(self._tracer)
+        self._tracer = self._on_any_call if caller else self._on_call
+        sys.settrace(self._tracer)
         try:
             yield
         finally:

@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from autograder.sandbox.handle import Sandbox
+from autograder.sandbox.handle import Sandbox, SandboxFailed
 from treekit.running.limits import Disturbed, Limits, Stopped
 from treekit.running.session import Session
 
@@ -39,6 +39,21 @@ def test_a_kill_from_outside_is_not_the_students_fault(sandbox):
     os.kill(pid, signal.SIGKILL)
     with pytest.raises(Disturbed):
         run(session, "pass")
+
+
+def test_a_library_that_one_notebook_needs_is_not_loaded_for_the_others():
+    source = "import sys; print('scipy.special' in sys.modules)"
+    with Sandbox(Limits()) as plain:
+        laden = plain.having(["scipy.special"])
+        sessions = [Session(each, {}) for each in (laden, plain.having([]))]
+        assert [json.loads(run(each, source))["printed"] for each in sessions] == [
+            "True\n",
+            "False\n",
+        ]
+        for each in sessions:
+            each.close()
+    with pytest.raises(SandboxFailed):
+        laden.preload(["json"])
 
 
 def test_even_a_quick_cell_answers_for_what_it_leaves_behind(sandbox):
