@@ -193,8 +193,9 @@ if treekit.ready("fit_adaboost"):
 
 # %% tags=["exercise"]
 def huber_pulls(residuals: np.ndarray, delta: float) -> np.ndarray:
-    """An array of shape (n,): minus the gradient of each row's Huber loss, where delta > 0.
+    """An array of shape (n,): how quickly each row's Huber loss falls as its prediction rises.
 
+    delta is above 0.
     Leave the residuals unchanged, and do not call scikit-learn.
     """
     return np.clip(residuals, -delta, delta)
@@ -229,9 +230,9 @@ def huber_pulls(residuals: np.ndarray, delta: float) -> np.ndarray:
 
 # %% tags=["exercise"]
 def quantile_pulls(residuals: np.ndarray, tau: float) -> np.ndarray:
-    """An array of shape (n,): minus the gradient of each row's quantile loss, where 0 < tau < 1.
+    """An array of shape (n,): how quickly each row's quantile loss falls as its prediction rises.
 
-    A residual of 0 pulls as a positive one does.
+    tau is between 0 and 1. A residual of 0 pulls as a positive one does.
     Leave the residuals unchanged, and do not call scikit-learn.
     """
     return np.where(residuals >= 0, tau, tau - 1)
@@ -325,8 +326,8 @@ def fit_any_loss(
 
     Its start is best_step(y), and its learning_rate is the one given. Each tree has the splits of
     a regression tree with that max_depth, fitted to the pulls of the model before it. Each leaf
-    holds the best_step of its rows' residuals, unscaled. y may hold floats or integers.
-    Leave X and y unchanged, and do not call scikit-learn.
+    holds the best_step of its rows' residuals, before the learning rate. y may hold floats or
+    integers. Leave X and y unchanged, and do not call scikit-learn.
     """
     start = float(best_step(y))
     scores = np.full(len(y), start)
@@ -477,7 +478,8 @@ def fit_multiclass(
     y holds every one of the integers from 0 to K - 1, and K is at least 2. Model k starts at the
     logarithm of the share of class k, and has the given learning_rate. Each tree has the splits of
     a regression tree with that max_depth, fitted to its class's residuals at the start of the
-    round. Its leaves hold w, unscaled. Leave X and y unchanged, and do not call scikit-learn.
+    round. Its leaves hold w, before the learning rate.
+    Leave X and y unchanged, and do not call scikit-learn.
     """
     K = int(np.max(y)) + 1
     is_class = y[:, None] == np.arange(K)

@@ -330,7 +330,8 @@ if treekit.ready("make_folds", "search", "precision_recall", "average_precision"
 def expected_value(tree: Node, X: np.ndarray, row: np.ndarray, known: set[int]) -> float:
     """What the tree predicts for `row`, of shape (d,), when only the columns in `known` are known.
 
-    X holds the tree's training rows, of which at least one reaches every leaf.
+    X holds the tree's training rows, of which at least one reaches every leaf. At a test of an
+    unknown column, each side counts by its share of the rows that reach that test.
     Leave the arguments unchanged, and do not call scikit-learn.
     """
     if tree.is_leaf:

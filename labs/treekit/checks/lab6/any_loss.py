@@ -213,6 +213,17 @@ quantile_step = Exercise(
             "You count to the right place, but in the order given. Are those the smallest?",
             at_place(0, np.asarray),
         ),
+        slip(
+            "the count rounded the wrong way",
+            "Your answer is sometimes the residual next to the right one. "
+            "If tau times n is not whole, how many rows make at least that share?",
+            gives(
+                lambda c: np.sort(c.residuals)[max(round(c.tau * len(c.residuals)) - 1, 0)],
+                lambda c: np.quantile(c.residuals, c.tau, method="lower"),
+                lambda c: np.quantile(c.residuals, c.tau, method="higher"),
+                lambda c: np.quantile(c.residuals, c.tau, method="nearest"),
+            ),
+        ),
     ],
     smaller=ROWS,
 )

@@ -78,7 +78,7 @@ softmax = Exercise(
             "Your columns add up to 1, or the whole table does. What should add up to 1?",
             gives(*(on_moderate(partial(chances, axis=axis)) for axis in (0, None))),
         ),
-        Mistake(
+        slip(
             "a row's total has lost its axis",
             "You combine shape (n, K) with shape (n,). What does keepdims=True do?",
             totals_of_other_rows,

@@ -156,10 +156,16 @@ def steps(case: Case, others_known: float) -> np.ndarray:
     )
 
 
-def shares_of(case: Case) -> np.ndarray:
+def from_the_base(case: Case, others_known: float) -> np.ndarray:
+    own = np.eye(len(case.row))
+    reached = [blended(case, known) for known in own + others_known * (1 - own)]
+    return np.array(reached) - blended(case, 0 * case.row)
+
+
+def shares_of(case: Case, step: Callable[[Case, float], np.ndarray] = steps) -> np.ndarray:
     """Owen's form: that step, averaged over the chance. Gauss's rule is exact for a polynomial."""
     places, weights = np.polynomial.legendre.leggauss(3)
-    return weights / 2 @ np.array([steps(case, (place + 1) / 2) for place in places])
+    return weights / 2 @ np.array([step(case, (place + 1) / 2) for place in places])
 
 
 def in_one_order(case: Case) -> np.ndarray:
@@ -199,6 +205,20 @@ shapley_values = Exercise(
             gives(
                 lambda c: shares_of(c) * np.prod(range(1, len(c.row) + 1)),
                 lambda c: steps(c, 0.5) * 2 ** (len(c.row) - 1),
+            ),
+        ),
+        slip(
+            "every step from the base value",
+            "You credit a feature with the whole change so far. Where does its own step begin?",
+            gives(partial(shares_of, step=from_the_base)),
+        ),
+        slip(
+            "one size of set left out",
+            "No feature ever comes first, or none comes last. "
+            "How few of the others can be known before it, and how many?",
+            gives(
+                lambda c: shares_of(c) - steps(c, 0) / len(c.row),
+                lambda c: shares_of(c) - steps(c, 1) / len(c.row),
             ),
         ),
         Mistake(

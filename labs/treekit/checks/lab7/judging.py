@@ -123,9 +123,9 @@ average_precision = Exercise(
     expect=area,
     mistakes=[
         Mistake(
-            "equal probabilities parted",
+            "equal probabilities",
             "It goes wrong only when rows have the same probability. "
-            "Can a threshold flag one of them and not the other?",
+            "Does a threshold flag them together, and does each count in the mean?",
             only_when(has_ties),
         ),
         Mistake(

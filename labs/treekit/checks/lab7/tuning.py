@@ -192,6 +192,14 @@ cross_validate = Exercise(
             ),
         ),
         slip(
+            "divided by the wrong count",
+            "You add the right losses. How many folds are there, and is that what you divide by?",
+            gives(
+                lambda c: losses(c).sum() / len(c.folds),
+                lambda c: losses(c).sum() / c.folds.max(),
+            ),
+        ),
+        slip(
             "one fold only",
             "That is the loss of one fold. Does your loop reach its end, and keep them all?",
             gives(lambda c: losses(c)[0], lambda c: losses(c)[-1]),
