@@ -115,6 +115,11 @@ adaboost_step = Exercise(
             say_is(lambda say, c: -say),
         ),
         slip(
+            "the odds lack a bracket",
+            "Your logarithm does not cover the whole ratio. Where do your brackets close?",
+            say_is(lambda say, c: np.log(1 - error_of(**c.args)) / error_of(**c.args) / 2),
+        ),
+        slip(
             "the wrong logarithm",
             "Your says are all off by the same factor. Which logarithm undoes the exponential?",
             say_is(lambda say, c: say / np.log(2), lambda say, c: say / np.log(10)),
@@ -220,8 +225,18 @@ def five_rows(n_trees: int) -> Case:
     return Case({"X": X, "y": y, "n_trees": n_trees})
 
 
+def mirrored(weights: np.ndarray, wrong: np.ndarray) -> np.ndarray:
+    moved = weights**2 / evened(weights, wrong)
+    return moved / moved.sum()
+
+
 def updates(*ways: Update) -> Fit:
     return passes(*(partial(certify_adaboost, update=way) for way in ways))
+
+
+def moves_the_wrong_way(exercise: Exercise, trials: list[Any]) -> bool:
+    short = [t for t in trials if t.case.n_trees <= 3]  # later, the error is lost in rounding
+    return any(t.wrong for t in short) and updates(mirrored)(exercise, short)
 
 
 fit_adaboost = Exercise(
@@ -243,9 +258,14 @@ fit_adaboost = Exercise(
             "Every round begins from equal weights. What does a round hand on to the next?",
             updates(lambda weights, wrong: weights),
         ),
+        slip(
+            "the right rows grow heavier",
+            "Your weights move the wrong way. Which rows should the next stump attend to?",
+            moves_the_wrong_way,
+        ),
         Mistake(
-            "the stumps ignore the weights",
-            "You fit the same stump in every round. Does fit_stump get the weights?",
+            "the same stump in every round",
+            "Your stump never changes. Does fit_stump get each round's new weights?",
             always(lambda t: len({*map(show, t.answer[0])}) == 1 and t.facts.get("round", 2) > 1),
         ),
         slip(

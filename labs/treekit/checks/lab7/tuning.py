@@ -219,6 +219,11 @@ cross_validate = Exercise(
             ),
         ),
         slip(
+            "squared after the mean",
+            "Your misses cancel before they are squared. Which of the two steps comes first?",
+            gives(lambda c: np.mean([miss.mean() ** 2 for miss in misses(c, np.logical_not)])),
+        ),
+        slip(
             "the losses not averaged",
             "You return each fold's loss. What makes one number of them?",
             gives(losses),
