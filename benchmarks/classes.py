@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from autograder.classroom.folder import ClassFolder, write_file
 from autograder.course import Course, cell_id
 from autograder.course.install import install
+from autograder.course.lab import has_tag
 from autograder.course.synthetic import sample_class
 from benchmarks.timing import timed
 
@@ -61,7 +62,7 @@ def _plain_work(count: int) -> Iterator[dict[str, NotebookNode]]:
 
 def _drop_pictures(path: Path) -> None:
     notebook = nbformat.read(path, 4)
-    kept = {cell.id for cell in notebook.cells if "picture" not in cell.metadata.get("tags", ())}
+    kept = {cell.id for cell in notebook.cells if not has_tag(cell, "picture")}
     nbformat.write(_only(kept, notebook), path)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from nbformat import NotebookNode
 
-from autograder.course.lab import cell_id, checked_by, is_marked, points_of
+from autograder.course.lab import cell_id, checked_by, has_tag, is_marked, points_of
 
 Cells = list[NotebookNode]
 HEADING = re.compile(r"## +(?:\d+\. +)?(.*?)(?: +\([\d.]+ points?\))? *$", re.M)
@@ -48,7 +48,7 @@ def drop_pictures(notebook: NotebookNode, absent: Collection[str]) -> None:
         gone = [
             cell
             for cell in code
-            if "picture" in cell.metadata.get("tags", ())
+            if has_tag(cell, "picture")
             and any(re.search(rf"(?<![\w.]){name}\(|\"{name}\"", cell.source) for name in absent)
         ]
         for cell in gone:

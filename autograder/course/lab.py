@@ -65,6 +65,10 @@ class Assignment:
         return sum(points_of(cell) for lab in self.labs for cell in lab.notebook.cells)
 
 
+def has_tag(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", ())
+
+
 def cell_id(cell: NotebookNode) -> str:
     """A cell's nbgrader id, or an empty string."""
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from nbformat import NotebookNode
 
-from autograder.course.lab import Lab, cell_id, is_marked, points_of
+from autograder.course.lab import Lab, cell_id, has_tag, is_marked, points_of
 from treekit.running.outline import Outline, Slot, digest
 from treekit.running.statements import UNPARSED, parse, split
 
@@ -22,7 +22,7 @@ def outline_of(lab: Lab, handout: NotebookNode, hidden: bool) -> Outline:
         if cell_id(cell)
     ]
     texts = [digest(cell.source) for cell in handout.cells]
-    pictures = [digest(released.source) for cell, released in pairs if _has_tag(cell, "picture")]
+    pictures = [digest(released.source) for cell, released in pairs if has_tag(cell, "picture")]
     return Outline(lab.name, slots, texts, pictures, sorted(lab.files))
 
 
@@ -38,7 +38,7 @@ def _slot(cell: NotebookNode, released: str, code: str, exercises: list[str]) ->
     if facts.get("grade"):
         checks, rest = _without_check(code, exercises)
         return Slot(name, "test", kind, released, points, checks, code=rest)
-    code, may_fail = code if kind == "code" else "", _has_tag(cell, "raises-exception")
+    code, may_fail = code if kind == "code" else "", has_tag(cell, "raises-exception")
     return Slot(name, "given", kind, released, code=code, may_fail=may_fail)
 
 
@@ -66,7 +66,3 @@ def _without_check(code: str, exercises: list[str]) -> tuple[str, str]:
                     continue
             rest.append(ast.unparse(node))
     return (checked, "\n".join(rest)) if checked else ("", code)
-
-
-def _has_tag(cell: NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", ())

@@ -3,6 +3,7 @@
 import re
 
 from autograder.course import Lab
+from autograder.course.lab import has_tag
 from treekit.running.cells import Cell
 from treekit.running.statements import split
 
@@ -27,7 +28,7 @@ def libraries_of(lab: Lab) -> list[str]:
     sources = [
         cell.source
         for cell in lab.notebook.cells
-        if cell.cell_type == "code" and "picture" not in cell.metadata.get("tags", ())
+        if cell.cell_type == "code" and not has_tag(cell, "picture")
     ]
     imports = [each.text for source in sources for each in split(source) if each.kind == "import"]
     own = {re.split(r"[/.]", name)[0] for name in lab.files} | {"autograder", ""}

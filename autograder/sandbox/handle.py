@@ -87,9 +87,9 @@ class Sandbox(Host):
             return self
         with self._lock:
             if not self._laden:
-                _ = self.missing
+                own = self._new_server()
                 laden = copy(self)
-                laden._connect(self._new_server())
+                laden._connect(own)
                 self._laden = laden
             self._laden.preload(modules)
             return self._laden
@@ -102,12 +102,8 @@ class Sandbox(Host):
 
     def _new_server(self) -> socket.socket:
         own, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        try:
-            with theirs:
-                socket.send_fds(self._control, [b'["branch"]'], [theirs.fileno()])
-        except OSError as error:
-            own.close()
-            raise self.failure() from error
+        with theirs:
+            self._send("branch", channels=[theirs.fileno()])
         return own
 
     def _connect(self, control: socket.socket) -> None:
@@ -134,12 +130,15 @@ class Sandbox(Host):
 
     def _ask(self, *message: Any, channels: Sequence[int] = ()) -> Any:
         with self._lock:
-            _ = self.missing
-            try:
-                socket.send_fds(self._control, [json.dumps(message).encode()], channels)
-            except OSError as error:
-                raise self.failure() from error
+            self._send(*message, channels=channels)
             return self._answer()
+
+    def _send(self, *message: Any, channels: Sequence[int]) -> None:
+        _ = self.missing
+        try:
+            socket.send_fds(self._control, [json.dumps(message).encode()], channels)
+        except OSError as error:
+            raise self.failure() from error
 
     def _answer(self) -> Any:
         try:

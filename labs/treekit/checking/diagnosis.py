@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from treekit.checking import common, errors
 from treekit.checking.exercise import Exercise, Mistake, Trial
 from treekit.checking.mistakes import Model
@@ -64,13 +62,12 @@ def diagnose(exercise: Exercise, trials: list[Trial], clues: Clues) -> Diagnosis
 
 
 def first_fit(exercise: Exercise, trials: list[Trial], known: Iterable[Mistake]) -> Mistake | None:
-    with np.errstate(all="ignore"):
-        for mistake in known:
-            try:
-                if mistake.fits(exercise, trials):
-                    return mistake
-            except Exception:  # a model that trips over a strange answer does not fit it
-                continue
+    for mistake in known:
+        try:
+            if mistake.fits(exercise, trials):
+                return mistake
+        except Exception:  # a model that trips over a strange answer does not fit it
+            continue
     return None
 
 

@@ -87,6 +87,7 @@ class Suite:
         name, section = self.exercise.name, self.exercise.section
         return Verdict(name, groups, section, attempted, problem=problem)
 
+    @np.errstate(all="ignore")  # an answer may hold any number at all
     def judge(self, observation: Any, ask: Ask | None = None) -> Verdict:
         """The verdict on any JSON data at all. An exception from here is the check's own fault."""
         name = self.exercise.name
@@ -131,8 +132,7 @@ class Suite:
     def _fault(self, trial: Trial, changed: list[Any], number: int | None) -> Wrong | None:
         case, wrong = trial.case, None
         try:
-            with np.errstate(all="ignore"):  # an answer may hold any number at all
-                self.exercise.examine(case, trial.answer)
+            self.exercise.examine(case, trial.answer)
             if trial.hidden and self.reference and self.exercise.expect and number is not None:
                 compare(trial.answer, self.reference[number])
         except Wrong as found:

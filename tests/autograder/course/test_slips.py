@@ -41,10 +41,10 @@ def test_a_function_written_twice_in_cells_with_other_names(tmp_path):
         cell("q2", solved(second)),
         cell("t2", "assert f(1) == 10", 2),
     ]
-    (tmp_path / "class/source/twice").mkdir(parents=True)
-    nbformat.write(new_notebook(cells=cells), tmp_path / "class/source/twice/twice.ipynb")
-    work = {"both": (first, second), "early": (first, first), "late": (second, second)}
     source = tmp_path / "class/source/twice/twice.ipynb"
+    source.parent.mkdir(parents=True)
+    nbformat.write(new_notebook(cells=cells), source)
+    work = {"both": (first, second), "early": (first, first), "late": (second, second)}
     hand_in(tmp_path, {name: answered(source, q1=a, q2=b) for name, (a, b) in work.items()})
     marks = {
         name: (row["score"], row["status"]) for name, row in grade(tmp_path, lab="twice").items()
@@ -82,9 +82,7 @@ def test_edits_to_a_built_in_lab_in_source_and_then_its_removal(tmp_path):
         made.cells = [each for each in made.cells if cell_id(each) not in gone]
     hand_in(tmp_path, {"right": right, "wrong": wrong})
     graded = grade(tmp_path)
-    assert [graded[name]["score"] for name in ("right", "wrong")] == [
-        "21",
-        "18",
-    ]  # a slip keeps 2 of 5
+    # The slip keeps 2 of gini's 5 points.
+    assert [graded[name]["score"] for name in ("right", "wrong")] == ["21", "18"]
     assert gone[0] not in graded["right"] and graded["right"]["status"] == "graded"
     assert "21 of 21 points" in self_check(tmp_path / "labs.zip", tmp_path / "in/right.ipynb")
