@@ -74,10 +74,11 @@ def test_marks_equal_stock_nbgraders_with_an_instructors_own_cells(tmp_path):
     )
     strict = solution("predict").replace("<= node.threshold else", "< node.threshold else")
     terse = solution("entropy").replace("in bits", "")
+    # nbgrader adds marks in the order of their random ids. Without predict's, every order of this
+    # student's gives the same float.
+    blank = {"predict": "raise NotImplementedError()", "why": "YOUR ANSWER HERE"}
     work = {
-        "wrong-gini": submission(
-            lab, {"gini": WRONG_GINI, "entropy": terse, "why": "YOUR ANSWER HERE"}
-        ),
+        "wrong-gini": submission(lab, {"gini": WRONG_GINI, "entropy": terse} | blank),
         "partly": submission(lab, {"entropy": warns, "predict": strict, "why": "They tie."}),
     }
     hand_in(tmp_path, work)
